@@ -105,9 +105,12 @@ export class NextEdit {
     const { document, range, text } = proposal;
     if (!this.isAtProposal(editor)) return this.jump(proposal);
     this.clear();
-    const end = document.offsetAt(range.start) + text.length;
-    if (!(await editor.edit((edit) => edit.replace(range, text)))) return;
-    editor.selection = new vscode.Selection(document.positionAt(end), document.positionAt(end));
+    // An insertion takes the cursor along. To place it afterwards would undo a move that the user has made meanwhile.
+    const applied = await editor.edit((edit) => {
+      edit.insert(range.start, text);
+      edit.delete(range);
+    });
+    if (!applied) return;
     this.clear();
     await this.propose(editor);
   }
