@@ -1,9 +1,12 @@
 import codecs
+import os
 import random
 import re
 import sys
+import time
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import tomlkit
@@ -140,6 +143,42 @@ def test_two_quick_saves_of_the_same_size_are_both_seen(config):
     for name in "ab":
         config.path.write_text(f'default_model = "{name}/m"')
         assert config.read().default_model == f"{name}/m"
+
+
+def test_a_config_at_rest_is_not_opened_again_and_its_next_save_is_seen(config, monkeypatch):
+    clock, opened, really_open = [0], [], Path.open
+    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+    config.path.write_text('default_model = "a/one"')
+    config.read()
+    clock[0] += 10
+    config.read()
+    (draft := config.path.with_suffix(".draft")).write_text('default_model = "a/two"')
+    monkeypatch.setattr(Path, "open", lambda path, *mode: opened.append(path) or really_open(path, *mode))
+    assert (config.read().default_model, opened) == ("a/one", [])
+
+    before = config.path.stat()
+    os.utime(draft, ns=(before.st_atime_ns, before.st_mtime_ns))
+    draft.replace(config.path)
+    assert config.read().default_model == "a/two"
+
+
+def test_quick_saves_are_seen_where_the_times_of_files_are_coarse(config, monkeypatch):
+    config.path.write_text('default_model = "a/one"')
+    status = config.path.stat()
+    monkeypatch.setattr(os, "stat", lambda *_, **__: status)
+    for model in ("a/two", "a/six", "a/ten"):
+        config.path.write_text(f'default_model = "{model}"')
+        assert config.read().default_model == model
+
+
+def test_warnings_come_back_when_a_mistake_is_undone(config):
+    config.path.write_text("defalt_model = 1")
+    warnings = config.read() and config.warnings
+    config.path.write_text("defalt_model = 1\n[")
+    with pytest.raises(PillionError):
+        config.read()
+    config.path.write_text("defalt_model = 1")
+    assert config.read() and warnings and config.warnings == warnings
 
 
 def test_windows_that_edit_at_once_lose_no_rule(config):

@@ -9,15 +9,23 @@ from contextlib import suppress
 from functools import reduce
 from operator import getitem
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pillion.config import saving
 from pillion.config.parsing import MAX_BYTES, parse
 from pillion.domain.access.rules import CORE_TOOLS, NETWORK, parse_rule
 from pillion.domain.errors import ErrorInfo, PillionError
 from pillion.domain.settings.root import Settings
+from pillion.portable.stamps import FileStamps, Stamp
 
 Document = MutableMapping[str, Any]
+
+
+class _Reading(NamedTuple):
+    content: bytes
+    settings: Settings
+    warnings: tuple[ErrorInfo, ...]
+    stamp: Stamp | None = None
 
 
 class ConfigFile:
@@ -27,16 +35,19 @@ class ConfigFile:
         self.path = path
         self.tools = tools
         self.warnings: tuple[ErrorInfo, ...] = ()
-        self._latest: tuple[bytes, Settings] | None = None
+        self._stamps = FileStamps(path)
+        self._latest: _Reading | None = None
 
     def read(self) -> Settings:
-        # Compared by content: a file's times can be too coarse to tell two quick saves apart.
-        content = self._content()
-        if self._latest is None or self._latest[0] != content:
-            self.warnings = ()
-            settings, self.warnings = parse(self.path, content, self.tools)
-            self._latest = (content, settings)
-        return self._latest[1]
+        latest, stamp = self._latest, self._stamps.settled()
+        if not (latest and stamp and stamp == latest.stamp):
+            content = self._content()
+            if not (latest and latest.content == content):
+                self.warnings = ()
+                latest = _Reading(content, *parse(self.path, content, self.tools))
+            self._latest = latest = latest._replace(stamp=stamp)
+        self.warnings = latest.warnings
+        return latest.settings
 
     def edit(self, change: Callable[[Document], object]) -> None:
         """Blocks, as do all edits. Nothing is written if the file is broken before the change, or would be after it."""
