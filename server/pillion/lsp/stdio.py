@@ -1,5 +1,6 @@
 """LSP frames on the process's standard streams. Threads do the waiting, so a slow editor never stalls a turn."""
 
+import asyncio
 import os
 import queue
 import sys
@@ -22,6 +23,7 @@ class Stdio:
             os.dup2(nothing.fileno(), 0)
         os.dup2(2, 1)
         sys.stdout = sys.stderr
+        self._unsent: list[bytes] = []
         self._outgoing: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._writer = threading.Thread(target=self._write_frames, name="lsp-writer", daemon=True)
         self._writer.start()
@@ -39,16 +41,24 @@ class Stdio:
         threading.Thread(target=read, name="lsp-reader", daemon=True).start()
 
     def write(self, data: bytes) -> None:
-        self._outgoing.put(data)
+        """On the event loop. Frames of one step leave together, since waking the writer costs more than a frame."""
+        if not self._unsent:
+            asyncio.get_running_loop().call_soon(self._hand_over)
+        self._unsent.append(b"Content-Length: %d\r\n\r\n%s" % (len(data), data))
 
     def close(self) -> None:
+        self._hand_over()
         self._outgoing.put(None)
         self._writer.join(timeout=2)
 
+    def _hand_over(self) -> None:
+        frames, self._unsent = self._unsent, []
+        self._outgoing.put(b"".join(frames))
+
     def _write_frames(self) -> None:
         with suppress(OSError):  # the editor is gone, which the reader finds out too
-            while (body := self._outgoing.get()) is not None:
-                self._output.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+            while (frames := self._outgoing.get()) is not None:
+                self._output.write(frames)
                 self._output.flush()
 
 
