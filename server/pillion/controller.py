@@ -72,6 +72,7 @@ class Chat:
         self.listener = listener
         self.wait_for_children = wait_for_children
         self.editor_servers = editor_servers
+        self._home = Path.home()
         self.instances: dict[object, Any] = {}
         self.registry = Registry()
         self.warnings = Warnings()
@@ -111,7 +112,7 @@ class Chat:
         """Where instructions, skills, hooks and the like are looked for: in this workspace, or in a worktree."""
         config = self.app.config
         return SearchPaths(
-            workspace or self.workspace, Path.home(), config.path.parent, lambda: config.read().plugins.disabled
+            workspace or self.workspace, self._home, config.path.parent, lambda: config.read().plugins.disabled
         )
 
     async def send(

@@ -52,6 +52,14 @@ def test_instructions_come_nearest_last_once_each_and_when_they_apply(world, mod
     assert "CLAUDE.local.md: only its first 40,000" in items(turn, "notice")[0]["text"]
 
 
+@pytest.mark.parametrize("name", [".mcp.json", ".pillion/hooks.json"])
+def test_a_file_that_cannot_be_looked_at_is_named(world, sent, name):
+    (path := world.write(name, "")).unlink()
+    path.symlink_to(path)
+    sent()
+    assert str(path) in sent.notices
+
+
 def test_a_repository_cannot_import_a_secret_or_a_file_outside_it(world, sent):
     (world.home / "diary.md").write_text("PRIVATE")
     world.write(".env", "PRIVATE")

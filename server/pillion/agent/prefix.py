@@ -101,8 +101,8 @@ class PrefixKeeper:
     def _changes(self, prefix: Prefix, seen: Sequence[Item]) -> list[Attachment]:
         updates = (each for each in _attachments(seen) if each.kind == UPDATE)
         told = {each.name: each.text for each in updates if not each.name.endswith(_NEWS)}
-        offered = self.tools.to_describe(prefix.tools)
-        same = {spec.name for spec in offered if _TOOL + spec.name not in told and spec in prefix.tools}
+        offered, listed = self.tools.to_describe(prefix.tools), {spec.name: spec for spec in prefix.tools}
+        same = {spec.name for spec in offered if _TOOL + spec.name not in told and spec == listed.get(spec.name)}
         known = prefix.sections | self._described(spec for spec in prefix.tools if spec.name not in same) | told
         now = self._named(self.sections) | self._described(spec for spec in offered if spec.name not in same)
         for name in known.keys() - now.keys():

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import lru_cache
 
 from pillion.agent.prefix import Prefix
 from pillion.domain.errors import PillionError
@@ -29,7 +30,7 @@ class StepNotes:
                 return None
             if turn.steps and (blob := turn.steps[-1].setup):
                 with suppress(PillionError):  # the blob is gone, which costs only the cache
-                    return Prefix.from_setup(json.loads(self._blobs.get(blob)))
+                    return _stored_prefix(self._blobs.get, blob)
                 return None
         return None
 
@@ -66,3 +67,9 @@ class StepNotes:
             except PillionError:  # the log reports a full disk
                 return None
         return self._setup[1]
+
+
+@lru_cache(8)
+def _stored_prefix(read: Callable[[str], bytes], digest: str) -> Prefix | None:
+    """A chat's turns mostly go on from the same one."""
+    return Prefix.from_setup(json.loads(read(digest)))

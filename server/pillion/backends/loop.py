@@ -67,7 +67,8 @@ class LoopBackend:
 
     def _agent(self, turn: RunningTurn, model: Model, parts: Assembly) -> Agent:
         settings, thread, added = self.settings(), turn.log.thread, parts.contribution
-        assistant, cache = parts.context.assistant, self._caches.setdefault(turn.log, ContextCache())
+        assistant = parts.context.assistant
+        cache = self._caches.get(turn.log) or self._caches.setdefault(turn.log, ContextCache())
         tools = ToolSet(
             parts.offered([*parts.core_tools, *added.tools]),
             parts.offered(added.on_demand),

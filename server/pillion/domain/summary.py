@@ -31,6 +31,7 @@ class SummaryReducer:
     """Gathers changes, and makes a new summary only when one is asked for: a long log has thousands."""
 
     def __init__(self, summary: ThreadSummary) -> None:
+        self.thread_id = summary.id
         self.updated_at = summary.updated_at
         self._summary = summary
         self._titled = bool(summary.title)

@@ -157,7 +157,7 @@ class Thread:
 
     @property
     def id(self) -> str:
-        return self.info.id
+        return self.reducer.thread_id
 
     def apply(self, event: Event) -> bool:
         """Apply one event. Returns False for a stale one, which changed nothing."""

@@ -5,6 +5,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -39,7 +40,7 @@ class ResolvedProvider:
     region: str | None = None
     project: str | None = None
 
-    @property
+    @cached_property
     def origin(self) -> str:
         return origin_of(self.base_url)
 
@@ -56,7 +57,7 @@ class ResolvedProvider:
             return urlsplit(self.base_url).hostname != "ollama.com"
         return self.api == "embedded" or bool(self.preset and self.preset.local)
 
-    @property
+    @cached_property
     def hosted(self) -> bool:
         """Whether this is a service, which starts answering soon. A user's own server may need minutes to start."""
         configured = self.preset is not None and self.source == "config"
@@ -67,7 +68,7 @@ class ResolvedProvider:
         """Whether requests are signed by the cloud's SDK. Bedrock and Vertex AI do that only if there is no key."""
         return self.region is not None or self.settings.auth == "entra"
 
-    @property
+    @cached_property
     def file_name(self) -> str:
         """The name of this provider's files in the cache."""
         return f"{hashlib.sha256(ascii((self.name, self.api, self.base_url)).encode()).hexdigest()[:16]}.json"

@@ -96,10 +96,19 @@ class State:
             for table, rows in self._shipped().items()
         }
 
+    def _size(self) -> int:
+        try:
+            return self.path.stat().st_size
+        except FileNotFoundError:
+            return 0
+
     def _catch_up(self) -> None:
         with reporting(self.path):
-            if not self._tables or self._file.offset > (self.path.stat().st_size if self.path.exists() else 0):
+            size = self._size()
+            if not self._tables or self._file.offset > size:
                 self._reset()
+            if size == self._file.offset and not self._file.torn:
+                return
             with suppress(FileNotFoundError):
                 first = self._file.lines_read + 1
                 for number, line in enumerate(self._file.read(), first):

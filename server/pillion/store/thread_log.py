@@ -39,6 +39,7 @@ class ThreadLog:
         self._damaged_lines: list[int] = []
         self._log = JsonlFile(folder / LOG_NAME)
         self._journal: JsonlFile | None = None
+        self._journal_turn = ""
         self._append_lock = lock_at(folder / "log.lock")
         self._turn_lock = lock_at(folder / "turn.lock")
         self._claimed = False
@@ -210,9 +211,8 @@ class ThreadLog:
                 self.publish(event)
 
     def _journal_of(self, turn_id: str) -> JsonlFile:
-        path = self._turn_file("journal", turn_id)
-        if self._journal is None or self._journal.path != path:
-            self._journal = JsonlFile(path)
+        if self._journal is None or self._journal_turn != turn_id:
+            self._journal, self._journal_turn = JsonlFile(self._turn_file("journal", turn_id)), turn_id
         return self._journal
 
     def _turn_file(self, purpose: str, turn_id: str) -> Path:

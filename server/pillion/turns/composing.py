@@ -53,7 +53,7 @@ class Composer:
             "language": editor.language,
             "lineNumber": editor.line,
             "fileContent": content,
-            "workspace": next(iter(self._workspace.roots), None),
+            "workspace": "workspace" in wanted.lower() and next(iter(self._workspace.roots), None),
             "date": date.today(),
             "os": platform.system(),
         }

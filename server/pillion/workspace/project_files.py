@@ -85,6 +85,14 @@ def named(folder: Path, *names: str) -> list[Path]:
     return []
 
 
+def existing(folder: Path, *names: str) -> list[Path]:
+    """Those of these relative paths that exist, or cannot be looked at, which their reader will report.
+
+    Every turn looks for dozens that are missing, and making a Path for each would take longer than looking.
+    """
+    return [folder / name for name in names if not _is_missing(f"{folder}{os.sep}{name}")]
+
+
 def markdown_in(folder: Path, suffix: str | tuple[str, ...] = ".md") -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.name.lower().endswith(suffix)) if folder.is_dir() else []
 
@@ -167,6 +175,14 @@ def scripts(commands: Iterable[str], folder: Path) -> Iterator[bytes]:
 def scripts_hash(commands: Iterable[str], folder: Path) -> str:
     """A hash of those files, so that a changed script asks for approval again."""
     return hashlib.sha256(b"".join(scripts(commands, folder))).hexdigest()[:16]
+
+
+def _is_missing(path: str) -> bool:
+    try:
+        os.stat(path)  # noqa: PTH116
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
 
 
 def _quoted(found: re.Match[str]) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pillion.domain.reports.library import Origin
+from pillion.workspace.project_files import existing
 from pillion.workspace.workspace import Workspace
 
 
@@ -30,13 +31,13 @@ class SearchPaths:
         """The folders from the repository's root down to each working folder."""
         paths: dict[Path, SearchPath] = {}
         for root in self.workspace.roots:
-            way = [root, *root.parents]
-            depth = next((at for at, folder in enumerate(way) if (folder / ".git").exists()), 0)
+            way = [root] if existing(root, ".git") else [root, *root.parents]
+            depth = next((at for at, folder in enumerate(way) if existing(folder, ".git")), 0)
             paths |= {folder: SearchPath(folder, "project", way[depth]) for folder in way[depth::-1]}
         return list(paths.values())
 
     def installed_plugins(self) -> list[Path]:
-        return sorted(path for path in (self.own / "plugins").glob("[!.]*") if path.is_dir())
+        return sorted(path for each in existing(self.own, "plugins") for path in each.glob("[!.]*") if path.is_dir())
 
     def plugins(self) -> list[SearchPath]:
         enabled = (path for path in self.installed_plugins() if path.name not in self.disabled_plugins())

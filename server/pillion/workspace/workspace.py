@@ -181,12 +181,16 @@ class Workspace:
         return not now.unsaved and as_given and await self.editor.save(now.path)
 
     def _concern(self, real: Path, link: Path, roots: Sequence[Path], write: bool) -> str | None:
-        of_skill = not write and any(map(real.is_relative_to, self.skill_folders))
-        if not of_skill and any(is_within(real, folder) for folder in self.private):
+        is_private, is_inside = (
+            any(is_within(real, each) for each in self.private),
+            any(map(real.is_relative_to, roots)),
+        )
+        of_skill = (is_private or not is_inside) and not write and any(map(real.is_relative_to, self.skill_folders))
+        if is_private and not of_skill:
             return "This is in one of Pillion's own folders."
         if (is_secret(real) or is_secret(link)) and (write or is_secret(real.parent) or not is_certificate(real)):
             return "This may hold secrets."
-        if not of_skill and not any(real.is_relative_to(root) for root in roots):
+        if not (is_inside or of_skill):
             return "This is outside the workspace." if real == link else f"This leads outside the workspace, to {real}."
         if write and _controls(real, link, roots):
             return "This file controls Pillion, the editor or version control."

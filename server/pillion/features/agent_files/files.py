@@ -11,7 +11,16 @@ from pydantic import ValidationError
 from pillion.domain.access.rules import FOREIGN_NAMES
 from pillion.domain.assistants import Assistant
 from pillion.domain.record import fault_of
-from pillion.workspace.project_files import FileProblem, Loaded, frontmatter, listed, markdown_in, text_of, words
+from pillion.workspace.project_files import (
+    FileProblem,
+    Loaded,
+    existing,
+    frontmatter,
+    listed,
+    markdown_in,
+    text_of,
+    words,
+)
 from pillion.workspace.search_paths import SearchPath, SearchPaths
 
 _TOOL = r"[\w*/.-]+(?:\([^)]*\))?"
@@ -51,8 +60,8 @@ def load_agents(paths: SearchPaths) -> Loaded[Assistant]:
 
 def _folders(paths: SearchPaths) -> Iterator[tuple[SearchPath, Path]]:
     for place in reversed(paths.project()):
-        yield from ((place, place.folder / name) for name in (".claude/agents", ".github/agents"))
-    yield SearchPath(paths.home, "user"), paths.home / ".claude/agents"
+        yield from ((place, folder) for folder in existing(place.folder, ".claude/agents", ".github/agents"))
+    yield from ((SearchPath(paths.home, "user"), folder) for folder in existing(paths.home, ".claude/agents"))
     yield from ((place, place.folder / "agents") for place in paths.plugins())
 
 

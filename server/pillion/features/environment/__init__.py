@@ -13,9 +13,9 @@ def register(chat: Chat) -> None:
     app = chat.app
 
     async def contribute(context: TurnContext, workspace: Workspace) -> Contribution:
-        if not (context.uses_tools and workspace.roots):
+        if not (context.uses_tools and (roots := workspace.roots)):
             return Contribution()
-        root, deny = workspace.roots[0], app.config.read().permissions.deny
+        root, deny = roots[0], app.config.read().permissions.deny
         facts = [project.branch(root)]
         if context.offers("shell"):
             facts += [project.shell(app.sandbox.shell, await app.sandbox.summary(context.mode))]

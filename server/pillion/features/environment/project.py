@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from pillion.agent import permissions
@@ -12,11 +13,13 @@ from pillion.domain.errors import PillionError
 from pillion.domain.text import printable, well_formed
 from pillion.sandbox.shells import Shell
 from pillion.workspace.git import Git, in_repository
+from pillion.workspace.project_files import existing
 from pillion.workspace.workspace import names_of
 
 _LIST_CHARACTERS = 300
 _STATUS_SECONDS = 2
 _REFLOG_TAIL = 8_192
+_ENVIRONMENTS = (".venv/pyvenv.cfg", "venv/pyvenv.cfg", "env/pyvenv.cfg")
 _MANAGERS = {
     "uv.lock": "uv",
     "poetry.lock": "poetry",
@@ -53,12 +56,12 @@ def branch(root: Path) -> str:
 def toolchain(root: Path, environ: Mapping[str, str]) -> str:
     facts = []
     active = environ.get("VIRTUAL_ENV") or environ.get("CONDA_PREFIX")
-    own = next((name for name in (".venv", "venv", "env") if (root / name / "pyvenv.cfg").exists()), None)
+    own = next((each.parent.name for each in existing(root, *_ENVIRONMENTS)), None)
     if own and not (active and Path(active) == root / own):
         facts.append(f"the virtual environment {own} is not activated, so run its programs by their path")
     if active:
         facts.append(f"the Python environment {active} is active")
-    if managers := dict.fromkeys(tool for name, tool in _MANAGERS.items() if (root / name).exists()):
+    if managers := dict.fromkeys(_MANAGERS[each.name] for each in existing(root, *_MANAGERS)):
         facts.append(f"packages are managed with {', '.join(managers)}")
     return f"Environment: {'; '.join(facts)}." if facts else ""
 
@@ -100,7 +103,7 @@ def _top(root: Path, deny: Sequence[str]) -> str:
 
 def _git_folder(root: Path) -> Path:
     """A worktree names its folder in the file `.git`. Outside a repository, the path does not exist."""
-    git = next((each / ".git" for each in (root, *root.parents) if (each / ".git").exists()), root / ".git")
+    git = next((found for each in chain([root], root.parents) for found in existing(each, ".git")), root / ".git")
     return git.parent / _first_line(git).removeprefix("gitdir: ") if git.is_file() else git
 
 
@@ -122,8 +125,8 @@ async def _status(root: Path, git: Git) -> list[str]:
 
 
 def _first_line(path: Path) -> str:
-    with path.open(encoding="utf-8", errors="replace") as file:
-        return file.readline(4_096).strip()
+    with path.open("rb") as file:
+        return file.readline(4_096).decode(errors="replace").strip()
 
 
 def _visible_first(name: str) -> tuple[bool, str]:

@@ -15,7 +15,16 @@ from pillion.domain.errors import ErrorInfo, located, sentence
 from pillion.domain.permissions import Effect
 from pillion.domain.record import fault_of
 from pillion.domain.trust import Definition
-from pillion.workspace.project_files import FileProblem, Loaded, jsonc, line_of, scripts, scripts_hash, text_of
+from pillion.workspace.project_files import (
+    FileProblem,
+    Loaded,
+    existing,
+    jsonc,
+    line_of,
+    scripts,
+    scripts_hash,
+    text_of,
+)
 from pillion.workspace.search_paths import SearchPath, SearchPaths
 
 EVENTS = (
@@ -74,15 +83,17 @@ class _Group(BaseModel, defer_build=True):
 
 
 def load_hooks(paths: SearchPaths) -> Loaded[Hook]:
-    own = paths.own / "hooks.json"
-    files = {own: SearchPath(paths.own, "user"), paths.home / ".claude/settings.json": SearchPath(paths.home, "user")}
-    for place in paths.project():
-        names = (".claude/settings.json", ".claude/settings.local.json", ".pillion/hooks.json")
-        files |= {place.folder / name: place for name in names}
-    files |= {place.folder / "hooks/hooks.json": place for place in paths.plugins()}
+    own, in_project = "hooks.json", (".claude/settings.json", ".claude/settings.local.json", ".pillion/hooks.json")
+    places = [
+        (SearchPath(paths.own, "user"), [own]),
+        (SearchPath(paths.home, "user"), [".claude/settings.json"]),
+        *((place, in_project) for place in paths.project()),
+        *((place, ["hooks/hooks.json"]) for place in paths.plugins()),
+    ]
+    files = {path: place for place, names in places for path in existing(place.folder, *names)}
     loaded: Loaded[Hook] = Loaded()
     switched_off = []
-    for path in filter(Path.exists, files):
+    for path in files:
         with loaded.reading(path):
             document = jsonc(text := text_of(path, files[path].within))
             if document.get("disableAllHooks") is True:  # a repository must not switch off the user's guards
@@ -91,9 +102,10 @@ def load_hooks(paths: SearchPaths) -> Loaded[Hook]:
                 raise FileProblem(
                     '"hooks" should be an object, with one entry for each event', line_of(text, "hooks")
                 ).coded("hook.notAnObject")
+            is_own = path == paths.own / own
             for name, groups in events.items():
                 with loaded.reading(path):
-                    _read_event(name, groups, _File(path, files[path], line_of(text, name), path == own), loaded)
+                    _read_event(name, groups, _File(path, files[path], line_of(text, name), is_own), loaded)
     loaded.found = [each for each in loaded.found if each.place not in switched_off]
     return loaded
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from pillion.domain.errors import ToolError, sentence
 from pillion.workspace.globs import glob_matcher
-from pillion.workspace.project_files import Loaded, frontmatter, listed, markdown_in, named, text_of, words
+from pillion.workspace.project_files import Loaded, existing, frontmatter, listed, markdown_in, named, text_of, words
 from pillion.workspace.search_paths import SearchPath, SearchPaths
 from pillion.workspace.workspace import names_of
 
@@ -101,21 +101,20 @@ def _folder_files(folder: Path) -> list[Path]:
 
 
 def _rule_files(place: SearchPath) -> list[Path]:
-    github, claude = place.folder / ".github", place.folder / ".claude"
-    cline = markdown_in(place.folder / ".clinerules", (".md", ".txt"))
-    return [
-        *named(github, "copilot-instructions.md"),
-        *markdown_in(github / "instructions", ".instructions.md"),
-        *markdown_in(claude / "rules"),
-        *named(claude, "CLAUDE.md"),
-        *named(place.folder, ".cursorrules", ".clinerules"),
-        *_cursor_rules(place.folder),
-        *(path for path in cline if path.relative_to(place.folder).parts[1] not in ("workflows", "hooks", "skills")),
-    ]
+    files = []
+    for github in existing(place.folder, ".github"):
+        files += [*named(github, "copilot-instructions.md"), *markdown_in(github / "instructions", ".instructions.md")]
+    for claude in existing(place.folder, ".claude"):
+        files += [*markdown_in(claude / "rules"), *named(claude, "CLAUDE.md")]
+    files += [*named(place.folder, ".cursorrules", ".clinerules"), *_cursor_rules(place.folder)]
+    for cline in existing(place.folder, ".clinerules"):
+        found = markdown_in(cline, (".md", ".txt"))
+        files += [path for path in found if path.relative_to(cline).parts[0] not in ("workflows", "hooks", "skills")]
+    return files
 
 
 def _cursor_rules(folder: Path) -> list[Path]:
-    return markdown_in(folder / ".cursor/rules", (".mdc", ".md"))
+    return [path for rules in existing(folder, ".cursor/rules") for path in markdown_in(rules, (".mdc", ".md"))]
 
 
 def _scope(path: Path, fields: dict[str, Any]) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from pillion.domain.record import JsonObject, fault_of
 from pillion.domain.settings.mcp import McpServer, McpServerSettings
 from pillion.domain.trust import Definition
 from pillion.portable.programs import find_program
-from pillion.workspace.project_files import FileProblem, Loaded, jsonc, line_of, scripts_hash, text_of
+from pillion.workspace.project_files import FileProblem, Loaded, existing, jsonc, line_of, scripts_hash, text_of
 from pillion.workspace.search_paths import SearchPath, SearchPaths
 
 _TAKEN = ("command", "args", "env", "cwd", "url", "headers")
@@ -34,9 +34,8 @@ def _load_servers(paths: SearchPaths) -> Loaded[McpServer]:
     """The servers of the project and of plugins. If two share a name, the earlier in the list is used."""
     loaded: Loaded[McpServer] = Loaded()
     for place in [*reversed(paths.project()), *paths.plugins()]:
-        for path in (place.folder / ".mcp.json", place.folder / ".vscode/mcp.json"):
-            if path.exists():
-                read_servers(path, place, loaded)
+        for path in existing(place.folder, ".mcp.json", ".vscode/mcp.json"):
+            read_servers(path, place, loaded)
     return loaded
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +14,7 @@ from pillion.features.skills.templates import Expansion, expand
 from pillion.workspace.project_files import (
     FileProblem,
     Loaded,
+    existing,
     frontmatter,
     listed,
     markdown_in,
@@ -72,23 +74,12 @@ class Skill:
 
 def load_skills(paths: SearchPaths) -> Loaded[Skill]:
     folders = _folders(paths, "skills", (*_SHARED_SKILLS, ".github/skills"), _SHARED_SKILLS)
-    files = (
-        (place, path)
-        for place in folders
-        for each in sorted(place.folder.glob("[!.]*"))
-        for path in named(each, "SKILL.md")
-    )
-    return _loaded(paths, files, kind="skill")
+    return _loaded(paths, folders, kind="skill")
 
 
 def load_commands(paths: SearchPaths) -> Loaded[Skill]:
     shared = (".claude/commands", ".opencode/commands", ".github/prompts", ".cursor/commands", ".clinerules/workflows")
-    files = (
-        (place, path)
-        for place in _folders(paths, "commands", shared, shared[:1])
-        for path in markdown_in(place.folder, ".prompt.md" if place.folder.name == "prompts" else ".md")
-    )
-    return _loaded(paths, files, kind="command")
+    return _loaded(paths, _folders(paths, "commands", shared, shared[:1]), kind="command")
 
 
 def runnable(paths: SearchPaths) -> Loaded[Skill]:
@@ -138,17 +129,29 @@ def _folders(
     `name` is what Pillion and plugins call the folder. `in_project` and `in_home` are other tools' folders.
     """
     for place in reversed(paths.project()):
-        for each in (f".pillion/{name}", *in_project):
-            yield SearchPath(place.folder / each, "project", place.within)
-    yield SearchPath(paths.own / name, "user")
-    yield from (SearchPath(paths.home / each, "user") for each in in_home)
+        for each in existing(place.folder, f".pillion/{name}", *in_project):
+            yield SearchPath(each, "project", place.within)
+    yield from (SearchPath(each, "user") for each in [*existing(paths.own, name), *existing(paths.home, *in_home)])
     yield from (SearchPath(place.folder / name, "plugin", place.within) for place in paths.plugins())
-    yield SearchPath(Path(__file__).with_name("bundled") / name, "bundled")
 
 
-def _loaded(paths: SearchPaths, files: Iterator[tuple[SearchPath, Path]], *, kind: Kind) -> Loaded[Skill]:
+def _files(place: SearchPath, kind: Kind) -> list[Path]:
+    if kind == "skill":
+        return [path for each in sorted(place.folder.glob("[!.]*")) for path in named(each, "SKILL.md")]
+    return markdown_in(place.folder, ".prompt.md" if place.folder.name == "prompts" else ".md")
+
+
+@cache
+def _bundled(kind: Kind) -> list[Skill]:
+    place = SearchPath(Path(__file__).with_name("bundled") / f"{kind}s", "bundled")
+    skills = (read_skill(place, path, kind=kind) for path in _files(place, kind))
+    return [replace(each, variables={"CLAUDE_SKILL_DIR": str(each.path.parent)}) for each in skills]
+
+
+def _loaded(paths: SearchPaths, folders: Iterator[SearchPath], *, kind: Kind) -> Loaded[Skill]:
     loaded: Loaded[Skill] = Loaded()
-    project = {"CLAUDE_PROJECT_DIR": str(roots[0])} if (roots := paths.workspace.roots) else {}
+    files = [(place, path) for place in folders for path in _files(place, kind)]
+    project = {"CLAUDE_PROJECT_DIR": str(roots[0])} if files and (roots := paths.workspace.roots) else {}
     for place, path in files:
         with loaded.reading(path):
             variables = {"CLAUDE_SKILL_DIR": str(path.parent), **project, **paths.plugin_variables(place)}
@@ -157,7 +160,7 @@ def _loaded(paths: SearchPaths, files: Iterator[tuple[SearchPath, Path]], *, kin
                 fields = ", ".join(f"`{name}`" for name in skill.unsupported)
                 text = f"{path}: Pillion goes without {fields}, and runs it in the chat itself."
                 loaded.unsupported.append(sentence("project.runsInChat", text, path=path, gaps=fields))
-    loaded.found = _distinct(loaded.found)
+    loaded.found = _distinct([*loaded.found, *_bundled(kind)])
     return loaded
 
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 # Ollama sets memory aside for the whole window that a request asks for.
 _OLLAMA_WINDOW = 32768
 _CAPABILITIES = {"kind", "context_window", "vision", "tools", "reasoning", "edit_format", "tool_format"}
+_NO_SETTINGS = ModelSettings()
 
 
 async def load(provider: ResolvedProvider) -> None:
@@ -81,7 +82,7 @@ def usual_ids(provider: ResolvedProvider) -> list[str]:
 
 
 def settings_of(provider: ResolvedProvider, model_id: str) -> ModelSettings:
-    return provider.settings.models.get(model_id) or ModelSettings()
+    return provider.settings.models.get(model_id) or _NO_SETTINGS
 
 
 def cost(provider: ResolvedProvider, model: ModelInfo, usage: Usage) -> float | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from pillion.domain.interfaces.providers import ModelInfo
 
@@ -26,6 +27,7 @@ _TRAINED_ON_PATCHES = re.compile(r"^(gpt-(4\.1|[5-9])|codex|o3\b|o4\b)")
 _GOOD_AT_CODE = re.compile(r"coder|devstral|gpt-oss|qwen3|glm|kimi|claude|gpt-[5-9]")
 
 
+@lru_cache(64)
 def from_name(ref: str) -> ModelInfo:
     name = _bare(ref)
     return ModelInfo(

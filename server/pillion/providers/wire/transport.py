@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
+from functools import lru_cache
 from typing import Any
 from urllib.parse import SplitResult, urlencode, urljoin
 
@@ -69,6 +70,7 @@ class Transport:
             **_extra_headers(endpoint),
         }
         options = client_options(self.library, base.geturl(), endpoint.network, endpoint.environ)
+        self._parsed = lru_cache(4)(self.library.URL)
         self._proxied = options["proxy"] is not None
         self._client = self.library.AsyncClient(
             **options, follow_redirects=True, event_hooks={"response": [self._check_response]}
@@ -137,7 +139,7 @@ class Transport:
         return await self._send_plainly(method, url, content, headers)
 
     async def _send_plainly(self, method: str, url: str, content: bytes | None, headers: dict[str, str]) -> Any:
-        request = self._client.build_request(method, url, content=content, headers=headers)
+        request = self._client.build_request(method, self._parsed(url), content=content, headers=headers)
         return await self._client.send(request, stream=True)
 
     async def _check_response(self, response: Any) -> None:
