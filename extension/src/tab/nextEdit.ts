@@ -102,7 +102,7 @@ export class NextEdit {
     const [proposal, editor] = [this.proposal, vscode.window.activeTextEditor];
     // The key's binding ends a moment after the proposal does, and a Tab in that moment must not be lost.
     if (!proposal || !editor) return vscode.commands.executeCommand("tab");
-    const { document, range, text } = proposal;
+    const { range, text } = proposal;
     if (!this.isAtProposal(editor)) return this.jump(proposal);
     this.clear();
     // An insertion takes the cursor along. To place it afterwards would undo a move that the user has made meanwhile.
