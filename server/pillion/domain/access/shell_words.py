@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 
 _PIECE = r"""[^\s'"\\$`()<>|&;]|\\[^\n]|'[^']*'|"(?:[^"\\$`]|\\[^\n]|\$(?="))*\""""
-_WORD = re.compile(f"(?:{_PIECE})++")
-_WORDS = re.compile(rf"(?:[ \t]|{_PIECE})*+")
+_WORD = re.compile(f"(?>(?:{_PIECE})+)")
+_WORDS = re.compile(rf"(?>(?:[ \t]|{_PIECE})*)")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ OPENERS = {"(": ")", "[": "]", "{": "}"}
 CLOSERS = frozenset(OPENERS.values())
 _TOKEN = re.compile(r"\w+|\s+|[=!]==?|[<>:+\-|&?]=|[-=]>|::|&&|\|\||.")
 _COMMENT = re.compile(r"(?:^|\s)(?://|#[\s:]|/\*|--\s)|^\s*\*\s")
-_STRING = re.compile(r"""(["'`])(?:\\.|(?!\1).)*+\1""")
+_STRING = re.compile(r"""(["'`])(?>(?:\\.|(?!\1).)*)\1""")
 
 
 @lru_cache(maxsize=512)
