@@ -264,9 +264,10 @@ def test_a_review_becomes_a_quick_fix_and_a_commit_message_fills_the_box(code, c
 
     code.open_file("review.txt").get_by_text("lnie 5").click()
     code.page.locator(".squiggly-warning").wait_for()
-    code.page.keyboard.press("Control+.")
-    shown(code.page, "Pillion: Apply the suggested fix")
-    code.page.locator(".action-widget").get_by_text("Pillion: Apply the suggested fix").hover(force=True)
+    fix = code.page.locator(".action-widget").get_by_text("Pillion: Apply the suggested fix")
+    # VS Code drops its question when the diagnostics come again, as they do for a file that was just opened.
+    code.until(lambda: code.page.keyboard.press("Control+.") or code.page.wait_for_timeout(500) or fix.count())
+    fix.hover(force=True)
     code.page.keyboard.press("Enter")
     expect(code.page.locator(".squiggly-warning")).to_have_count(0)
     code.page.keyboard.press("Control+s")

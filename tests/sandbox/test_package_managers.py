@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -50,7 +51,8 @@ def registry(world, namespace):
 def with_pip(world):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", world.work / ".venv"], check=True)
     # Python's own pip runs from its wheel, which takes far less time than installing it.
-    (wheel,) = Path(ensurepip.__file__).with_name("_bundled").glob("pip-*.whl")
+    wheels = sysconfig.get_config_var("WHEEL_PKG_DIR") or Path(ensurepip.__file__).with_name("_bundled")
+    (wheel,) = Path(wheels).glob("pip-*.whl")
     world.write(".venv/bin/pip", f'#!/bin/sh\nexec .venv/bin/python {wheel}/pip "$@"\n').chmod(0o755)
 
 
