@@ -20,7 +20,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 BIN = ROOT / ".venv" / ("Scripts" if sys.platform == "win32" else "bin")
 PACKAGES = ("webview", "extension")
-AT_ONCE = 3
+AT_ONCE = 3  # this keeps two cores busy, since installs and tests often wait
 TESTS_FAILED = 1  # pytest's exit code when all ran and some failed
 MOST_SECOND_TRIES = 3
 
@@ -43,7 +43,7 @@ def test() -> None:
     side_by_side(lint_python, lint_scripts, vsix, test_scripts)
     pytest = (BIN / "pytest", "--cache-clear")
     try:
-        call(*pytest, "--numprocesses", "2", "--dist", "loadgroup")
+        call(*pytest, "--numprocesses", str(AT_ONCE), "--dist", "loadgroup")
     except Failed as failure:
         if failure.exit_code != TESTS_FAILED or not (again := failed_in_vs_code_alone()):
             raise
@@ -69,9 +69,13 @@ def lint_python() -> None:
     install_python()
     call(BIN / "ruff", "check", ".")
     call(BIN / "ruff", "format", "--check", ".")
-    for platform in ("linux", "darwin", "win32"):
-        call(BIN / "mypy", "--platform", platform)
     call(BIN / "lint-imports")
+    side_by_side(*(partial(check_types, platform) for platform in ("linux", "darwin", "win32")))
+
+
+def check_types(platform: str) -> None:
+    # In a shared cache, each platform would throw away what the last one found.
+    call(BIN / "mypy", "--platform", platform, "--cache-dir", f".mypy_cache/{platform}")
 
 
 def lint_scripts() -> None:

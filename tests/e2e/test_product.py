@@ -30,7 +30,7 @@ from support.vscode import (
 )
 from support.world import World
 
-pytestmark = [pytest.mark.xdist_group("product"), pytest.mark.timeout(300)]
+pytestmark = [pytest.mark.xdist_group("sidebar"), pytest.mark.timeout(300)]
 
 LINES = "".join(f"line {number}\n" for number in range(1, 21))
 RICH = """Costs $5 and $10, and $x^2$. See `code.txt:3`,
