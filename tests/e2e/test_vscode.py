@@ -16,7 +16,8 @@ pytestmark = [pytest.mark.xdist_group("vscode"), pytest.mark.timeout(600)]
 @pytest.fixture(scope="module")
 def code(tmp_path_factory):
     world = World(tmp_path_factory.mktemp("vs code").resolve())
-    with world.model, VSCode(world, settings={"editor.formatOnSave": True}) as code:
+    settings = {"editor.formatOnSave": True, "files.watcherExclude": {"**/unwatched.css": True}}
+    with world.model, VSCode(world, settings=settings) as code:
         yield code
 
 
@@ -153,20 +154,21 @@ def test_an_error_that_an_edit_causes_reaches_the_model(code, chat, world, model
     assert "empty rulesets" not in tool_result(model)
 
 
-def test_a_closed_file_is_checked_too_and_is_left_closed_and_unformatted(code, chat, world, model):
+@pytest.mark.parametrize("name", ["closed.css", "unwatched.css"])
+def test_a_closed_file_is_checked_too_and_is_left_closed_and_unformatted(code, chat, world, model, name):
     world.write("open.css", "b { }\n")
-    closed = world.write("closed.css", "a{color:red;   top:0}\n")
+    closed = world.write(name, "a{color:red;   top:0}\n")
     code.open_file("open.css")
     code.page.locator(".squiggly-warning").wait_for()
-    edit(chat, model, "closed.css", "red;", ";")
+    edit(chat, model, name, "red;", ";")
     assert "property value expected" in tool_result(model)
-    model.script(call("edit_file", path="closed.css", old_text=":;", new_text=":blue;"), say("Mended."))
+    model.script(call("edit_file", path=name, old_text=":;", new_text=":blue;"), say("Mended."))
     send(chat, "Mend it")
     allow(chat)
     shown(chat, "Mended.")
     assert closed.read_text() == "a{color:blue;   top:0}\n"
     assert "property value expected" not in tool_result(model)
-    expect(code.page.get_by_role("tab", name="closed.css")).to_have_count(0)
+    expect(code.page.get_by_role("tab", name=name)).to_have_count(0)
 
 
 def test_definitions_and_references_come_from_the_editor(code, chat, world, model):

@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import type { LanguageClient, StaticFeature } from "vscode-languageclient/node";
 import type { Protocol } from "../../../webview/src/rpc/protocol.generated";
+import { isCurrent } from "./reloading";
 import { same, shows, tabOf } from "./tabs";
 
 type Requests = Protocol["editorRequests"];
@@ -57,8 +58,9 @@ async function save(file: vscode.Uri, version: number): Promise<boolean> {
 
 /** Most checkers look only at files that have a tab, so a closed file gets one in the background meanwhile. */
 async function check(file: vscode.Uri): Promise<vscode.Diagnostic[]> {
-  const { languageId } = await vscode.workspace.openTextDocument(file);
-  if (languageId === "plaintext") return vscode.languages.getDiagnostics(file);
+  const document = await vscode.workspace.openTextDocument(file);
+  if (document.languageId === "plaintext") return vscode.languages.getDiagnostics(file);
+  if (!(await isCurrent(document))) return [];
   const closed = !tabOf(file);
   const options = { background: true, preserveFocus: true, preview: false };
   await Promise.all([settled(file), closed && vscode.commands.executeCommand("vscode.open", file, options)]);
@@ -90,6 +92,7 @@ function settled(file: vscode.Uri): Promise<void> {
 function locations(command: string): Handler<Requests["pillion/editor/definitions"]> {
   return async ({ uri, position }) => {
     const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
+    if (!(await isCurrent(document))) return { locations: [] };
     const at = new vscode.Position(position.line, position.character);
     const found = await vscode.commands.executeCommand<(vscode.Location | vscode.LocationLink)[]>(
       command,
