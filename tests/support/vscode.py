@@ -40,6 +40,7 @@ QUIET = {
     "git.enabled": False,
     "json.schemaDownload.enable": False,
     "remote.autoForwardPorts": False,
+    "remote.autoForwardPortsSource": "output",  # or every process's open files are listed again and again
     "security.workspace.trust.enabled": False,
     "telemetry.telemetryLevel": "off",
     "window.autoDetectColorScheme": True,
@@ -305,7 +306,8 @@ class VSCode:
         flags = ["--bind-addr=127.0.0.1:0", "--disable-telemetry", "--disable-update-check", "--disable-proxy"]
         self._process = subprocess.Popen(
             [*code_server(), *flags],
-            env={**self._environment(), "PASSWORD": password},
+            # Given the password itself, code-server would run Argon2 for every request.
+            env={**self._environment(), "HASHED_PASSWORD": hashlib.sha256(password.encode()).hexdigest()},
             stdin=subprocess.DEVNULL,
             stdout=self._stack.enter_context(output.open("wb")),
             stderr=subprocess.STDOUT,
@@ -325,12 +327,13 @@ class VSCode:
         browser = self._stack.enter_context(sync_playwright()).chromium.launch(
             executable_path=parts.program("chromium"),
             env=self.world.env,
-            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"],
         )
         self._stack.callback(browser.close)
         self.page = browser.new_page(
             viewport=dict(zip(("width", "height"), self._size, strict=True)),
             color_scheme="dark",
+            extra_http_headers={"Accept-Encoding": "identity"},  # compressing for the loopback only costs time
             permissions=["clipboard-read", "clipboard-write"],
         )
         self.page.set_default_timeout(PATIENCE * 1000)
