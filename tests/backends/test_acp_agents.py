@@ -139,8 +139,7 @@ def real_agent(world, name, url):
     """Installed here, with its own home and nothing to reach but the scripted model."""
     home = world.folder / name
     if name == "opencode":
-        platform = parts.npm("opencode", "--ignore-scripts", "opencode-ai@1.19.5").glob("opencode-*-*/bin/opencode")
-        command = [str(min(platform, key=lambda path: len(str(path)))), "acp"]
+        command = [str(parts.agent(name)), "acp"]
         off = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE", "EXTERNAL_SKILLS")
         env = {"OPENCODE_PURE": "1", "npm_config_offline": "true", **{f"OPENCODE_DISABLE_{each}": "1" for each in off}}
         provider = {

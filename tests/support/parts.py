@@ -1,7 +1,9 @@
 """Real programs and models for tests, installed once into the user's cache folder, which all clones share."""
 
+import platform
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import platformdirs
@@ -13,6 +15,12 @@ from support.world import HOST_ENVIRON
 PARTS = Path(HOST_ENVIRON.get("PILLION_TEST_PARTS") or platformdirs.user_cache_path("pillion-test-parts", False))
 
 _HEAVY_PROGRAMS = ("chromium", "tmux")
+_NPM_TARGET = f"{sys.platform}-{'arm64' if platform.machine() in ('aarch64', 'arm64') else 'x64'}"
+_AGENTS = {  # a platform's package has the whole program, while the main one draws in hundreds of others
+    "codex": ("@openai/codex@0.177.3", "@openai/codex-*/vendor/*/bin/codex"),
+    "cline": (f"@cline/cli-{_NPM_TARGET}@3.0.76", f"@cline/cli-{_NPM_TARGET}/bin/cline"),
+    "opencode": (f"opencode-{_NPM_TARGET}@1.19.5", f"opencode-{_NPM_TARGET}/bin/opencode"),
+}
 _fast = False
 
 
@@ -74,3 +82,9 @@ def npm(name, *packages):
     """The `node_modules` folder that has these packages."""
     folder = part(name, lambda folder: install(program("npm"), "install", "--prefix", folder, "--no-audit", *packages))
     return folder / "node_modules"
+
+
+def agent(name):
+    """The native program of another coding agent."""
+    package, pattern = _AGENTS[name]
+    return next(npm(name, "--ignore-scripts", package).glob(pattern))

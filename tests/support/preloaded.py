@@ -5,10 +5,22 @@ import importlib
 import pkgutil
 from contextlib import suppress
 
-import pillion
-from pillion.domain.record import Record
+from pydantic import BaseModel
 
-_LIBRARIES = ("pytest", "openai.resources.chat", "genai_prices.data", "psutil", "rapidfuzz.distance", "support.forking")
+import pillion
+
+_LIBRARIES = (
+    "anyio._backends._asyncio",
+    "genai_prices.data",
+    "httpcore",
+    "openai.resources.chat",
+    "psutil",
+    "pytest",
+    "rapidfuzz.distance",
+    "support.forking",
+    "tree_sitter_bash",
+    "truststore",
+)
 _NOT_IN_A_SERVER = ("__main__", "_exec", ".worker", "sandbox.job")
 
 gc.disable()
@@ -22,9 +34,10 @@ for module in pkgutil.walk_packages(pillion.__path__, "pillion."):
 
 def _build(shape):
     for each in shape.__subclasses__():
-        each.model_rebuild(raise_errors=False)
+        if each.__module__.startswith("pillion."):
+            each.model_rebuild(raise_errors=False)
         _build(each)
 
 
-_build(Record)
+_build(BaseModel)
 gc.freeze()

@@ -12,18 +12,12 @@ from support import parts
 from support.model import Reply, ScriptedModel, call, delta, json_reply, say, sse
 from support.world import ROOT, bare_environment
 
-PROGRAMS = {
-    "codex": ("@openai/codex@0.177.3", "@openai/codex-*/vendor/*/bin/codex"),
-    "cline": ("cline@3.0.76", "@cline/cli-*/bin/cline"),
-    "opencode": ("opencode-ai@1.19.5", "opencode-*-*/bin/opencode"),
-}
 THOUGHT = "The file will know."
 
 
 def converse(world, name, prompt, answer, *, resume=False):
     """The agent is asked `prompt` in the world's workspace. It thinks, reads `notes.txt`, and says `answer`."""
-    package, pattern = PROGRAMS[name]
-    program = min(parts.npm(name, "--ignore-scripts", package).glob(pattern), key=lambda path: len(str(path)))
+    program = parts.agent(name)
     isolated = [parts.program("unshare"), "--map-root-user", "--net", "--pid", "--fork", "--kill-child"]
     if subprocess.run([*isolated, "true"], capture_output=True).returncode:
         parts.missing("a network namespace cannot be made")
