@@ -343,7 +343,10 @@ class VSCode:
         self._loaded()
 
     def _loaded(self):
-        self.until(lambda: self.page.evaluate("performance.getEntriesByName('code/didLoadExtensions').length"))
+        # Until the second mark, VS Code has not said that the workspace is trusted, so most commands are off.
+        marks = ["code/didLoadExtensions", "code/didCreateWorkbenchContributions/3"]
+        reached = "marks => marks.every((name) => performance.getEntriesByName(name).length)"
+        self.until(lambda: self.page.evaluate(reached, marks))
 
     def _pick(self, query, label):
         widget = self.page.locator(".quick-input-widget")
