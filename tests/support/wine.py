@@ -109,7 +109,7 @@ class WindowsWorld(World):
         venv = self.folder / "venv"
         for name in ("Scripts", "Lib/site-packages"):
             (venv / name).mkdir(parents=True)
-        (venv / "pyvenv.cfg").write_text(f"home = {windows_path(python().parent)}", encoding="utf-8")
+        (venv / "pyvenv.cfg").write_text(f"home = {windows_path(python().parent)}\n", encoding="utf-8")
         folders = [windows_path(each) for each in (libraries() / "Lib/site-packages", ROOT / "server")]
         lines = [f"import site; site.addsitedir({each!a})" for each in folders]
         lines.append(f"import os; os.environ['TEMP'] = {windows_path(self.temp)!a}")  # Wine resets the one it is given
