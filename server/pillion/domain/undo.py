@@ -4,6 +4,7 @@ Invariant: both versions of every file are in a `restore.started` before any is 
 can be undone or repeated.
 """
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -117,11 +118,16 @@ class UndoLog:
             self._reviews.setdefault(review.path, []).append((review, restore, len(self.restores)))
         return True
 
-    def review(self, path: str, *, after: Restore | None = None) -> Review | None:
-        """The file's latest review that stands. With `after`, only one that was made later than that restore."""
+    def review(
+        self, path: str, *, after: Restore | None = None, through: Container[str] | None = None
+    ) -> Review | None:
+        """The file's latest review that stands, among those that end at one of the items `through`.
+
+        With `after`, only one that was made later than that restore.
+        """
         earliest = list(self.restores).index(after.start.restore_id) + 1 if after else 0
         for review, restore, restores_then in reversed(self._reviews.get(path, [])):
-            if not restore or path in restore.standing:
+            if (not restore or path in restore.standing) and (through is None or review.through in through):
                 return review if restores_then >= earliest and not (after and restore is after) else None
         return None
 

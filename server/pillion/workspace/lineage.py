@@ -66,6 +66,16 @@ class Lineage:
         lines = hunks.revert(self.now.lines(), [hunk for hunk in self.hunks if hunk.id in ids])
         return _of(self.now.with_lines(lines), left, self.base.mode)
 
+    def without_those_absent_from(self, other: Version) -> Version:
+        """`now`, less the changes of which another version of the file has no trace."""
+        followed = self.then(other, by_agent=False)
+        if not followed.pending or (self.now.exists and not other.exists):
+            return self.base
+        ids = {hunk.id for hunk in self.hunks}
+        touched = ids - {hunk.id for hunk in followed.hunks}
+        absent = [each for each in touched if not self.keeping(ids - {each}).then(other, by_agent=False).hunks]
+        return self.reverting(absent).now if absent and not self.whole else self.now
+
     def places(self) -> Iterator[HunkPlace]:
         shift = 0
         for hunk in self.hunks:

@@ -5,7 +5,7 @@ import pytest
 from pillion.workspace.lineage import Lineage
 from pillion.workspace.versions import Version
 from support.client import RpcError
-from support.undo import outcomes
+from support.undo import commit_all, outcomes
 
 LINES = "".join(f"line {number}\n" for number in range(10))
 
@@ -95,3 +95,45 @@ def test_what_an_undo_brings_back_is_pending_whatever_happened_to_the_file_meanw
     chat.call("changes/keep") if meanwhile == "kept" else chat.edit("a.txt", "ONE", "one")
     chat.call("thread/undoRewind")
     assert [hunk["baseText"] for hunk in chat.pending()["a.txt"]["hunks"]] == ["three\n"]
+
+
+@pytest.mark.parametrize("decision", ["keep", "revert"])
+@pytest.mark.parametrize("later", ["sed -i '/added/d; s/line 8/other/' a.txt", "rm a.txt"])
+def test_a_change_that_a_later_turn_hid_from_a_review_is_pending_once_that_turn_is_rewound(
+    world, chat, later, decision
+):
+    file = world.write("a.txt", LINES)
+    commit_all(world)
+    chat.edit("a.txt", "line 1\n", "line 1\nadded\n")
+    text, turn = file.read_text(), chat.shell(later)
+    chat.call(f"changes/{decision}")
+    chat.call("thread/rewind", turnId=turn, restore="files", force=True)
+    assert file.read_text() == text
+    assert [(hunk["start"], hunk["end"], hunk["baseText"]) for hunk in chat.pending()["a.txt"]["hunks"]] == [(2, 3, "")]
+    chat.call("thread/undoRewind")
+    assert chat.pending() == {}
+
+
+@pytest.mark.parametrize("old", ["line 1", "line 7", "first"])
+@pytest.mark.parametrize("created", [False, True])
+def test_what_was_kept_stays_kept_when_a_later_turn_is_rewound(world, chat, created, old):
+    if created:
+        chat.turn(("write_file", {"path": "a.txt", "content": LINES}))
+    else:
+        world.write("a.txt", LINES)
+    chat.edit("a.txt", "line 0", "first")
+    turn = chat.edit("a.txt", old, "second")
+    chat.call("changes/keep")
+    assert (outcomes(chat.rewind(turn)), chat.pending()) == ({"a.txt": "modified"}, {})
+
+
+@pytest.mark.parametrize(("decision", "pending"), [("keep", []), ("revert", ["a.txt"])])
+def test_a_file_that_a_second_rewind_brings_back_is_pending_unless_it_was_kept(world, chat, decision, pending):
+    commit_all(world)
+    chat.turn(("write_file", {"path": "a.txt", "content": LINES}))
+    turn = chat.shell("mv a.txt b.txt")
+    first = chat.rewind(turn)
+    chat.call(f"changes/{decision}")
+    chat.call("thread/undoRewind", restoreId=first["restoreId"])
+    chat.rewind(turn, "files")
+    assert ((world.work / "a.txt").read_text(), list(chat.pending())) == (LINES, pending)

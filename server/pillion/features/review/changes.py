@@ -121,6 +121,30 @@ class Reviews:
                 reviews.append(await self._review(_Pending(path, history[-1].item_id, lineage), left))
         return tuple(reviews)
 
+    async def resurfaced(self, thread: Thread, first: int, steps: Iterable[Step]) -> tuple[Review, ...]:
+        """The reviews that make pending what a rewind brings back of the changes before the turn numbered `first`.
+
+        A later turn had taken these out again by the time of the file's review, so the user never kept them.
+        """
+        reviews, histories, rewound = [], steps_by_path(thread), steps_by_path(thread, first)
+        for step in steps:
+            path = str(step.path)
+            review, later = thread.undo.review(path), rewound.get(path, [])
+            if review is None or all(each.item_id != review.through for each in later):
+                continue
+            earlier = await self._follow(thread, path, histories[path][: -len(later)], step.after)
+            present = await self._follow(thread, path, histories[path], step.before)
+            if earlier is None or earlier.problem or (present and present.problem):
+                continue
+            accepted = present.lineage.base if present else step.before
+            rest = await asyncio.to_thread(earlier.lineage.without_those_absent_from, accepted)
+            if not rest.holds_the_same(step.after) or rest.differs_in_mode(step.after):
+                reviewed = await asyncio.to_thread(self._trace, (), review) or Lineage(rest, rest)
+                lineage = await asyncio.to_thread(reviewed.then, rest, by_agent=False)
+                left = partial(_with_returned, lineage, step.after, edited=earlier.lineage.edited)
+                reviews.append(await self._review(_Pending(path, later[-1].item_id, lineage), left))
+        return tuple(reviews)
+
     async def _chosen(self, thread: Thread, path: str | None, hunks: Collection[str] | None) -> list[_Pending]:
         if hunks is not None and (path is None or not hunks):
             raise PillionError("invalid", "Name a file and at least one of its hunks, or leave the hunks out.").coded(
@@ -142,13 +166,15 @@ class Reviews:
         found = [await self._follow(thread, name, steps[name]) for name in sorted(steps)]
         return [each for each in found if each and (each.problem or each.lineage.pending)]
 
-    async def _follow(self, thread: Thread, path: str, steps: list[UndoStep]) -> _Pending | None:
+    async def _follow(
+        self, thread: Thread, path: str, steps: list[UndoStep], current: Version | None = None
+    ) -> _Pending | None:
         unreviewed, review = _unreviewed(thread, path, steps)
         changes = tuple(step.change for step in unreviewed)
         if not (changes or review):
             return None
         try:
-            current = await self._restores.read(path)
+            current = current or await self._restores.read(path)
             traced = await asyncio.to_thread(self._trace, changes, review)
         except (ToolError, PillionError) as error:
             return _Pending(path, steps[-1].item_id, Lineage(Version(), Version()), error.info.cleaned(well_formed))
@@ -179,7 +205,7 @@ class Reviews:
 
 def _unreviewed(thread: Thread, path: str, steps: list[UndoStep]) -> tuple[list[UndoStep], Review | None]:
     """The standing steps since the file's last review, and that review if it left anything pending."""
-    review = thread.undo.review(path)
+    review = thread.undo.review(path, through={step.item_id for step in steps})
     reviewed = max((at + 1 for at, step in enumerate(steps) if review and step.item_id == review.through), default=0)
     return [
         step for step in steps[reviewed:] if not step.rewound

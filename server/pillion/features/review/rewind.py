@@ -38,9 +38,10 @@ class Rewinds:
             report, plans = await self._plan(thread, turn_id, restore, paths, force)
             parent = thread.turns[turn_id].start.parent_id
             moves = [] if restore == "files" or parent == thread.head else [HeadMoved(turn_id=parent)]
-            folders = [] if restore == "chat" else folders_since(thread, list(thread.turns).index(turn_id))
+            first, steps = list(thread.turns).index(turn_id), [plan.step for plan in plans if plan.step]
+            folders = [] if restore == "chat" else folders_since(thread, first)
             start = _cut_off(thread, turn_id, restore)
-            if not (start or moves or any(plan.step for plan in plans)):
+            if not (start or moves or steps):
                 await self._restores.tidy(folders)
                 return report
             start = start or RestoreStarted(
@@ -51,6 +52,7 @@ class Rewinds:
                 turn_id=turn_id,
                 head=thread.head,
                 forced=force or None,
+                reviews=await self._reviews.resurfaced(thread, first, steps),
             )
             await self._restores.carry_out(log, start, plans, folders, *moves)
             return report.model_copy(update={"restore_id": start.restore_id})
