@@ -19,6 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = ROOT / ".venv" / ("Scripts" if sys.platform == "win32" else "bin")
+LOCK = "server/requirements/dev.txt"
 PACKAGES = ("webview", "extension")
 AT_ONCE = 3  # this keeps two cores busy, since installs and tests often wait
 TESTS_FAILED = 1  # pytest's exit code when all ran and some failed
@@ -95,10 +96,15 @@ def install_python() -> None:
     def install() -> None:
         if not BIN.is_dir():
             call(sys.executable, "-m", "venv", ".venv")
-        call(BIN / "python", "-m", "pip", "install", "--quiet", "--require-hashes", "-r", "server/requirements/dev.txt")
-        call(BIN / "uv", "pip", "install", "--quiet", "--python", ".venv", "--no-deps", "--editable", ".")
+        # pip gets only uv, which installs the rest in a tenth of pip's time.
+        locked = re.split(r"^(?=\w)", (ROOT / LOCK).read_text("utf-8"), flags=re.MULTILINE)
+        (ROOT / ".venv/uv.txt").write_text("".join(each for each in locked if each.startswith("uv==")), "utf-8")
+        call(BIN / "python", "-m", "pip", "install", "--quiet", "--require-hashes", "-r", ".venv/uv.txt")
+        uv_install = partial(call, BIN / "uv", "pip", "install", "--quiet", "--python", ".venv")
+        uv_install("--require-hashes", "-r", LOCK)
+        uv_install("--no-deps", "--editable", ".")
 
-    refresh(".venv", ["pyproject.toml", "server/requirements/dev.txt"], install)
+    refresh(".venv", ["pyproject.toml", LOCK], install)
 
 
 def install_scripts() -> None:

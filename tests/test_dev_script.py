@@ -52,7 +52,7 @@ def checkout(tmp_path):
 def test_it_installs_once_and_runs_pytest_after_every_check(checkout):
     code, first = checkout.run(sys.executable, "scripts/dev.py", "test")
     installs = [call for call in first if " install " in call or call.endswith(" ci")]
-    assert (code, len(installs), first[-1].split()[0]) == (0, 4, "pytest")
+    assert (code, len(installs), first[-1].split()[0]) == (0, 5, "pytest")
     assert {"npm --prefix webview test", "npm --prefix extension run lint"} < set(first)
     assert {call.split()[2] for call in first if call.startswith("mypy --platform")} == {"linux", "darwin", "win32"}
     assert sorted(checkout.run("make", "test")[1]) == sorted(set(first) - set(installs))
