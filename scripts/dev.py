@@ -5,6 +5,7 @@ The Makefile's targets of the same names call this, so a system without make tak
 
 import argparse
 import json
+import os
 import re
 import shutil
 import signal
@@ -153,6 +154,8 @@ def main() -> None:
         parser.error("only vsix takes a target")
     # Ctrl+C reaches the running program too. A chat outlives it, and any other program fails and so ends this one.
     signal.signal(signal.SIGINT, lambda *_: None)
+    # Containers often set this. uv compiles nothing, so every process would compile its imports anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     by_name[given.step](*filter(None, [given.target]))
 
 

@@ -47,6 +47,12 @@ def program(name):
     return shutil.which(name, path=HOST_ENVIRON["PATH"]) or missing(f"{name} is not installed")
 
 
+def browser():
+    """Chromium's headless shell, where it is installed, has no window of its own to draw, and so is quicker."""
+    require_full_run()
+    return shutil.which("chromium-headless-shell", path=HOST_ENVIRON["PATH"]) or program("chromium")
+
+
 def install(*command, **options):
     """Run an installer, with the host's registry settings."""
     require_full_run()

@@ -325,7 +325,7 @@ class VSCode:
     def _open(self, origin, password):
         expect.set_options(timeout=PATIENCE * 1000)
         browser = self._stack.enter_context(sync_playwright()).chromium.launch(
-            executable_path=parts.program("chromium"),
+            executable_path=parts.browser(),
             env=self.world.env,
             args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"],
         )
