@@ -64,11 +64,13 @@ class Call:
         changes: Sequence[FileChange],
         uncovered: Sequence[str] | None = None,
         folders: Sequence[str] | None = None,
+        removed_folders: Sequence[str] = (),
     ) -> None:
         self.amend(
             changes=tuple(changes) or None,
             uncovered=None if uncovered is None else tuple(uncovered),
             new_folders=self.item.new_folders if folders is None else tuple(folders) or None,
+            removed_folders=tuple(removed_folders) or None,
         )
         await self._turn.require_saved(durably=True)
 

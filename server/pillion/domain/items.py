@@ -126,7 +126,8 @@ class ToolItem(ModelOutput):
     `title` names the target in a few words and `diff` is a unified diff of a proposed edit; both are for people only.
     `uncovered` says what a command may have changed beyond `changes`. With a `source`, no model made the call: it
     fetched something for the user's message, and a model is sent its output as part of that.
-    `newFolders` are the folders that the call made. `fileVersion` is the blob of the file that a finding is about.
+    `newFolders` are the folders that the call made, and `removedFolders` the empty ones that it removed.
+    `fileVersion` is the blob of the file that a finding is about.
     `wrapped` says that the model made the call through `call_tool`, and is sent it back in that form.
     """
 
@@ -143,6 +144,7 @@ class ToolItem(ModelOutput):
     images: tuple[Image, ...] | None = None
     changes: tuple[FileChange, ...] | None = None
     new_folders: tuple[FilePath, ...] | None = None
+    removed_folders: tuple[FilePath, ...] | None = None
     uncovered: tuple[str, ...] | None = None
     file_version: str | None = None
     wrapped: bool | None = None

@@ -47,7 +47,8 @@ class RestoreStarted(Record):
     """Pillion is about to make `changes` for the user: a rewind, a revert of hunks, or the undoing of either.
 
     A rewind takes back the turn `turnId` and all later ones; `head` is where the chat ended before it. One that is
-    `forced` may also take back what the user wrote.
+    `forced` may also take back what the user wrote. It makes the `newFolders`, and removes those of the
+    `removedFolders` that end up empty.
     """
 
     kind: Literal["restore.started"] = "restore.started"
@@ -62,6 +63,7 @@ class RestoreStarted(Record):
     forced: bool | None = None
     changes: tuple[FileChange, ...] = ()
     new_folders: tuple[FilePath, ...] | None = None
+    removed_folders: tuple[FilePath, ...] | None = None
     reviews: tuple[Review, ...] = ()
 
 

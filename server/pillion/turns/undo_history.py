@@ -57,9 +57,12 @@ def by_call(thread: Thread, steps: Iterable[UndoStep]) -> list[list[FileChange]]
     return list(filter(None, grouped.values()))
 
 
-def folders_since(thread: Thread, first: int) -> list[str]:
-    """The folders that the agent made."""
-    return [folder for _, item in calls_since(thread, first) for folder in item.new_folders or ()]
+def folders_since(thread: Thread, first: int) -> dict[str, bool]:
+    """The folders that the agent made or removed, and whether each was there before it first did."""
+    existed: dict[str, bool] = {}
+    for _, item in reversed(list(calls_since(thread, first))):
+        existed |= dict.fromkeys(item.new_folders or (), False) | dict.fromkeys(item.removed_folders or (), True)
+    return existed
 
 
 def told_history(thread: Thread) -> list[Item]:

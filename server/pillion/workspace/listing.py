@@ -77,7 +77,8 @@ class Lister:
 
     async def untracked_folders(self, ignored: frozenset[str]) -> set[str] | None:
         """Empty ones too. None means that there are too many to list."""
-        listed = (await self.run(*_UNTRACKED, "--directory")).split(b"\0")
+        # Only `--killed` lists a folder that has taken the name of a tracked file.
+        listed = (await self.run(*_UNTRACKED, "--killed", "--directory")).split(b"\0")
         pending = [os.fsdecode(name[:-1]) for name in listed if name.endswith(b"/")]
 
         def walk() -> set[str] | None:

@@ -20,6 +20,7 @@ from pillion.domain.items import FileChange
 from pillion.workspace import versions
 from pillion.workspace.git import Git
 from pillion.workspace.listing import SECONDS, File, Lister, NoAnswerError, folders_above, with_folders_above
+from pillion.workspace.safekeeping.folders import missing
 from pillion.workspace.versions import Version
 from pillion.workspace.workspace import Workspace
 
@@ -49,10 +50,11 @@ class Look:
 
 @dataclass
 class Findings:
-    """What a command changed, the `folders` that it made, and what is `uncovered` by either."""
+    """What a command changed, the `folders` that it made, the empty ones that it removed, and what is `uncovered`."""
 
     changes: list[FileChange] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
+    removed_folders: list[str] = field(default_factory=list)
     uncovered: list[str] = field(default_factory=list)
     stored: int = 0
 
@@ -123,10 +125,13 @@ class Tracker:
             names = ", ".join(labels[:_NAMED]) + (f" and {len(labels) - _NAMED:,} more" if labels[_NAMED:] else "")
             found.uncovered.append(f"{MISSED}{names}.")
         if look.untracked_folders is not None:
-            old = look.untracked_folders | folders_above([*look.files, *look.ignored])
+            filled = folders_above([*look.files, *look.ignored])
+            old = look.untracked_folders | filled
             new = (await _untracked_folders(look) or set()) | folders_above(changed.keys() & now.keys())
             made = sorted(name for name in new - old if look.ignored.isdisjoint(with_folders_above(name)))
             found.folders += [str(root / name) for name in made[:MOST_CHANGES]]
+            unseen = [root / name for name in sorted(old - filled - new)]
+            found.removed_folders += map(str, (await asyncio.to_thread(missing, unseen))[:MOST_CHANGES])
 
 
 async def _untracked_folders(look: Look) -> set[str] | None:

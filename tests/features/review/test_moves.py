@@ -33,6 +33,10 @@ def project(world):
         "mkdir -p new/deep new/empty mine/more && touch new/deep/a mine/empty/b",
         "sed -i s/text/words/ b.txt caf* && ln -s caf* link",
         "echo more >> a.txt && chmod 444 a.txt",
+        "rm -r mine",
+        "mv mine yours && ln -s yours mine",
+        "mv mine docs && mv docs manual",
+        "rmdir mine/empty && echo text > mine/empty",
     ],
 )
 def test_a_rewind_puts_back_both_halves_of_a_move_and_leaves_no_folder(world, chat, project, command):
@@ -41,8 +45,29 @@ def test_a_rewind_puts_back_both_halves_of_a_move_and_leaves_no_folder(world, ch
     chat.rewind(turn)
     assert (entries(world.work), chat.pending()) == (project, {})
     chat.call("thread/undoRewind")
-    assert entries(world.work).items() <= after.items()
-    assert all(after[name] is None for name in after.keys() - entries(world.work).keys())
+    assert entries(world.work) == after
+
+
+@pytest.mark.parametrize("commands", [("rm -r mine", "mkdir -p mine/empty"), ("mkdir new", "rmdir new")])
+def test_a_folder_that_came_and_went_is_rewound_to_how_it_was_at_first(world, chat, project, commands):
+    first, _ = map(chat.shell, commands)
+    chat.rewind(first)
+    assert entries(world.work) == project
+
+
+def test_an_empty_folder_comes_back_though_git_knows_a_file_of_its_name(world, chat, project):
+    chat.shell("rm docs/a.md && mkdir docs/a.md")
+    before = entries(world.work)
+    chat.rewind(chat.shell("mv docs manual"))
+    assert entries(world.work) == before
+
+
+def test_an_empty_folder_does_not_come_back_through_a_link(world, chat, project):
+    turn = chat.shell("rm -r mine")
+    (elsewhere := world.folder / "elsewhere").mkdir()
+    (world.work / "mine").symlink_to(elsewhere)
+    chat.rewind(turn)
+    assert not list(elsewhere.iterdir())
 
 
 @pytest.mark.parametrize(

@@ -1056,7 +1056,8 @@ export interface ReasoningItem {
  * `title` names the target in a few words and `diff` is a unified diff of a proposed edit; both are for people only.
  * `uncovered` says what a command may have changed beyond `changes`. With a `source`, no model made the call: it
  * fetched something for the user's message, and a model is sent its output as part of that.
- * `newFolders` are the folders that the call made. `fileVersion` is the blob of the file that a finding is about.
+ * `newFolders` are the folders that the call made, and `removedFolders` the empty ones that it removed.
+ * `fileVersion` is the blob of the file that a finding is about.
  * `wrapped` says that the model made the call through `call_tool`, and is sent it back in that form.
  */
 export interface ToolItem {
@@ -1083,6 +1084,7 @@ export interface ToolItem {
   images?: Image[];
   changes?: FileChange[];
   newFolders?: string[];
+  removedFolders?: string[];
   uncovered?: string[];
   fileVersion?: string;
   wrapped?: boolean;
@@ -2869,7 +2871,8 @@ export interface HunkPlace {
  * Pillion is about to make `changes` for the user: a rewind, a revert of hunks, or the undoing of either.
  *
  * A rewind takes back the turn `turnId` and all later ones; `head` is where the chat ended before it. One that is
- * `forced` may also take back what the user wrote.
+ * `forced` may also take back what the user wrote. It makes the `newFolders`, and removes those of the
+ * `removedFolders` that end up empty.
  */
 export interface RestoreStarted {
   kind: "restore.started";
@@ -2884,6 +2887,7 @@ export interface RestoreStarted {
   forced?: boolean;
   changes: FileChange[];
   newFolders?: string[];
+  removedFolders?: string[];
   reviews: Review[];
 }
 /**

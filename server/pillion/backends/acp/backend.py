@@ -223,6 +223,7 @@ async def _note_changes(turn: RunningTurn, tracker: Tracker, looks: list[Look | 
             "started_at": now(),
             "changes": changes,
             "new_folders": tuple(found.folders) or None,
+            "removed_folders": tuple(found.removed_folders) or None,
             "uncovered": tuple(found.uncovered),
         }
         turn.add(

@@ -63,10 +63,11 @@ class RunningCall(Protocol):
         changes: Sequence[FileChange],
         uncovered: Sequence[str] | None = None,
         folders: Sequence[str] | None = None,
+        removed_folders: Sequence[str] = (),
     ) -> None:
-        """Save the item's file changes and what they leave out, over earlier ones, and any `folders` that it makes.
+        """Save the item's file changes and what they leave out, over earlier ones, and the folders that it changes.
 
-        Returns once they are on disk.
+        `folders` are those that it makes. Returns once all is on disk.
         """
 
     async def fetch(self, name: str, /, **arguments: Any) -> None:

@@ -106,6 +106,7 @@ def _events(document: _Document) -> Iterator[Event]:
 def _portable(item: Item) -> Item:
     if is_open(item):
         item = item.model_copy(update={"status": "interrupted"})
-    if isinstance(item, ToolItem) and item.changes:
-        return item.model_copy(update={"changes": None, "uncovered": (BEFORE_EXPORT,)})
+    if isinstance(item, ToolItem) and (item.changes or item.new_folders or item.removed_folders):
+        forgotten = dict.fromkeys(("changes", "new_folders", "removed_folders"))
+        return item.model_copy(update={**forgotten, "uncovered": (BEFORE_EXPORT,)})
     return item

@@ -106,7 +106,8 @@ class Reviews:
                 reviews=tuple(reviews),
             )
             above = {str(folder) for each in going for folder in Path(each.path).parents}
-            await restores.carry_out(log, start, plans, above.intersection(folders_since(thread, 0)))
+            folders = {name: existed for name, existed in folders_since(thread, 0).items() if name in above}
+            await restores.carry_out(log, start, plans, folders)
             return RestoreReport(restore_id=start.restore_id, files=files)
 
     async def reopened(self, thread: Thread, undone: Restore, steps: Iterable[Step]) -> tuple[Review, ...]:

@@ -5,7 +5,7 @@ cannot go back and those that depend on them, and changes all of the others or n
 """
 
 import asyncio
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,10 +22,12 @@ from pillion.features.review.moves import last_copies
 from pillion.store.thread_log import ThreadLog
 from pillion.workspace.lineage import Lineage, trace
 from pillion.workspace.safekeeping import NotAppliedError, Safekeeper, Step, uninterrupted
-from pillion.workspace.safekeeping.folders import obstacle_above
+from pillion.workspace.safekeeping.folders import make, missing, missing_above, obstacle_above, remove_empty
 from pillion.workspace.versions import Version, diff_of
 
 _LARGEST_DIFF = 200_000
+Folders = Mapping[str, bool]
+"""Whether each folder is wanted. One that is not goes only if it is empty."""
 
 
 @dataclass(frozen=True)
@@ -118,36 +120,50 @@ class Restores:
             settled |= {plan.file.path: plan for plan in held}
 
     async def carry_out(
-        self, log: ThreadLog, start: RestoreStarted, plans: Sequence[Plan], folders: Iterable[str], *then: Event
+        self, log: ThreadLog, start: RestoreStarted, plans: Sequence[Plan], folders: Folders, *then: Event
     ) -> None:
-        """Log the plans, write the files, remove the `folders` that are then empty, and log `then` and the end.
+        """Log the plans, write the files, make or remove the `folders`, and log `then` and the end.
 
         Changes that `start` already has were made by an earlier attempt, which was cut off. If a write fails, this
         attempt is rolled back and raises PillionError.
         """
         await uninterrupted(self._carry_out(log, start, [plan.step for plan in plans if plan.step], folders, then))
 
-    async def tidy(self, folders: Iterable[str]) -> None:
-        """Removes those of the folders that are empty."""
-        allowed = []
-        for folder in folders:
+    async def tidy(self, folders: Folders) -> None:
+        await asyncio.to_thread(remove_empty, self._restorable(folders, wanted=False))
+        await asyncio.to_thread(make, self._restorable(folders, wanted=True))
+
+    def _restorable(self, folders: Folders, *, wanted: bool) -> set[Path]:
+        allowed = set()
+        for name in folders:
             with suppress(ToolError):
-                allowed.append(restorable(self._keeper.workspace, folder))
-        await self._keeper.remove_empty(allowed)
+                if folders[name] == wanted:
+                    allowed.add(restorable(self._keeper.workspace, name))
+        return allowed
+
+    def _to_make_and_remove(self, folders: Folders) -> tuple[list[str], list[str]]:
+        wanted, unwanted = (self._restorable(folders, wanted=each) for each in (True, False))
+        absent = missing(wanted) + missing_above(wanted)
+        return list(map(str, absent)), sorted(map(str, unwanted.difference(missing(unwanted))))
 
     async def _carry_out(
         self,
         log: ThreadLog,
         start: RestoreStarted,
         steps: Sequence[Step],
-        folders: Iterable[str],
+        folders: Folders,
         then: Sequence[Event],
     ) -> None:
         async def record(changes: Sequence[FileChange], added: Sequence[str]) -> None:
             by_path = {change.path: change for change in (*start.changes, *changes)}
-            new_folders = (*(start.new_folders or ()), *added) or None
+            to_make, to_remove = await asyncio.to_thread(self._to_make_and_remove, folders)
+            update = {
+                "changes": tuple(by_path.values()),
+                "new_folders": tuple(sorted({*(start.new_folders or ()), *added, *to_make})) or None,
+                "removed_folders": tuple(sorted({*(start.removed_folders or ()), *to_remove})) or None,
+            }
             await log.flush()  # raises if the log cannot be written, before a restore that will not happen is in it
-            log.append(start.model_copy(update={"changes": tuple(by_path.values()), "new_folders": new_folders}))
+            log.append(start.model_copy(update=update))
             await log.flush()
 
         try:

@@ -39,7 +39,7 @@ class Rewinds:
             parent = thread.turns[turn_id].start.parent_id
             moves = [] if restore == "files" or parent == thread.head else [HeadMoved(turn_id=parent)]
             first, steps = list(thread.turns).index(turn_id), [plan.step for plan in plans if plan.step]
-            folders = [] if restore == "chat" else folders_since(thread, first)
+            folders = {} if restore == "chat" else folders_since(thread, first)
             start = _cut_off(thread, turn_id, restore)
             if not (start or moves or steps):
                 await self._restores.tidy(folders)
@@ -83,7 +83,9 @@ class Rewinds:
                 reviews=await self._reviews.reopened(thread, target, (plan.step for plan in plans if plan.step)),
             )
             moves = [HeadMoved(turn_id=head)] if moved else []
-            await self._restores.carry_out(log, start, plans, target.start.new_folders or (), *moves)
+            made, removed = target.start.new_folders or (), target.start.removed_folders or ()
+            folders = dict.fromkeys(removed, True) | dict.fromkeys(made, False)
+            await self._restores.carry_out(log, start, plans, folders, *moves)
             return RestoreReport(restore_id=start.restore_id, files=tuple(plan.file for plan in plans))
 
     async def _plan(

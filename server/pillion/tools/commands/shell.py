@@ -54,7 +54,7 @@ class ShellTool:
             return await self._run(launch, timeout, call)
         finally:  # an interrupted command may have changed files too
             found = await self._tracker.after(looks)
-            await call.record(found.changes, (*found.uncovered, UNLISTED), found.folders)
+            await call.record(found.changes, (*found.uncovered, UNLISTED), found.folders, found.removed_folders)
 
     async def _run(self, launch: Launch, timeout: float, call: RunningCall) -> ToolResult:
         notes = [await self._launcher.unsaved_note()]

@@ -39,10 +39,21 @@ def files_in(folder: Path) -> Iterator[Path]:
         yield from files_in(entry) if is_folder(entry) else [entry]
 
 
+def missing(folders: Iterable[Path]) -> list[Path]:
+    return sorted(folder for folder in folders if not is_folder(folder) or obstacle_above(folder))
+
+
 def missing_above(paths: Iterable[Path]) -> list[Path]:
     """The folders that writing these files would make."""
-    above = {folder for path in paths for folder in path.parents}
-    return sorted(folder for folder in above if not is_folder(folder) or obstacle_above(folder))
+    return missing({folder for path in paths for folder in path.parents})
+
+
+def make(folders: Iterable[Path]) -> None:
+    """One whose place a file or a link has taken is left out."""
+    for folder in folders:
+        with suppress(OSError):
+            if not obstacle_above(folder):
+                folder.mkdir(parents=True)
 
 
 def remove_empty(folders: Iterable[Path]) -> None:

@@ -93,9 +93,6 @@ class Safekeeper:
         await record(changes, [str(folder) for folder in added])
         return await uninterrupted(self._write_all(steps, added, exact))
 
-    async def remove_empty(self, candidates: Collection[Path]) -> None:
-        await asyncio.to_thread(folders.remove_empty, candidates)
-
     async def _write_all(self, steps: Sequence[Step], added: Sequence[Path], exact: bool) -> list[Written]:
         done: dict[Path, Written] = {}
         try:
@@ -103,7 +100,7 @@ class Safekeeper:
                 done[step.path] = await self._write(step, exact)
         except ToolError as error:
             standing = [each.step for each in reversed(done.values()) if not await self._roll_back(each.step)]
-            await self.remove_empty(added)
+            await asyncio.to_thread(folders.remove_empty, added)
             raise NotAppliedError(error, await asyncio.to_thread(self.store, standing), len(steps) > 1) from error
         return [done[step.path] for step in steps]
 
