@@ -1,5 +1,6 @@
 """From review to done: comments, merges, branches, discarding, and one task for several models."""
 
+import sys
 import threading
 from pathlib import Path
 
@@ -88,6 +89,16 @@ def test_a_conflict_merges_nothing_and_the_agent_resolves_it_on_the_newer_files(
     assert "conflict markers in notes.txt" in str(model.requests[-1].messages)
     board.do("merge", task)
     assert (world.work / "notes.txt").read_text() == "one\nboth\nthree\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a name that is not UTF-8")
+def test_a_conflict_in_a_file_whose_name_is_not_utf8_is_known_for_one(world, model, board):
+    world.write("caf\udce9", "one\n")
+    model.script(call("shell", command="sed -i s/one/agent/ caf*"), say("Ok."))
+    board.run(task := board.add("Edit.", mode="unrestricted"))
+    world.write("caf\udce9", "user\n")
+    with pytest.raises(RpcError, match="conflict with your files: caf\ufffd"):
+        board.do("merge", task)
 
 
 def test_a_merge_waits_for_unsaved_typing_in_its_files(world, model, board):

@@ -12,7 +12,7 @@ from pillion.domain.interfaces.tools import CallScope, PreparedCall, Tool
 from pillion.domain.items import BUILT_IN, ToolItem
 from pillion.domain.record import JsonObject
 from pillion.domain.settings.root import Settings
-from pillion.domain.text import fenced
+from pillion.domain.text import fenced, well_formed
 from pillion.domain.thread import Thread, TurnState
 from pillion.features.subagents.tools import AgentTools
 from pillion.threads.agent_tree import role_of
@@ -123,6 +123,6 @@ def _outcome(turn: TurnState, refusals: Sequence[ErrorInfo]) -> str:
     if call is None or call.status != "completed":
         if not (call and call.output):
             raise PillionError("invalid", "The merge was stopped.").coded("merge.stopped")
-        known = next((each for each in refusals if each.code and each.message == call.output), None)
+        known = next((each.cleaned(well_formed) for each in refusals if each.code), None)
         raise PillionError.of(known or sentence("merge.failed", call.output, detail=call.output), "invalid")
     return call.output
