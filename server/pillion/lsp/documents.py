@@ -58,6 +58,9 @@ class Document(TextDocument):
     def mark_saved(self) -> None:
         self._saved, self._saved_stamp = self.source, self._stamp()
 
+    def mark_unsaved(self) -> None:
+        self._saved = None
+
     def apply_change(self, change: types.TextDocumentContentChangeEvent) -> None:
         """Only the lines around the change are split anew. One more on each side counts, as a CR may meet an LF."""
         text, lines = self.source, self.lines

@@ -70,6 +70,8 @@ class LspEditor:
                 while document.version == buffer.version and document.source != text:
                     document.changed.clear()
                     await document.changed.wait()
+        if document.buffer.outdated:  # the edit led back to the text last saved, but the editor will not reload it
+            document.mark_unsaved()
         return True
 
     async def save(self, path: Path) -> bool:

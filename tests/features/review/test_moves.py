@@ -180,6 +180,18 @@ def test_typing_counts_for_a_file_whose_place_is_taken(world, project, name, com
     assert editor.texts[uri] == f"typed the text of {name!a}\n"
 
 
+def test_typing_that_a_forced_revert_dropped_comes_back_with_the_link_that_took_its_folders_place(world, project):
+    editor = Editor(world)
+    editor.type(uri := editor.open(world.work / "docs/a.md"), (0, 0), "typed ")
+    chat = Undoing(world, editor.client)
+    chat.shell("mv docs manual && ln -s manual docs")
+    before = entries(world.work), editor.texts[uri]
+    chat.call("changes/revert", force=True)
+    assert "typed" not in editor.texts[uri]
+    chat.call("thread/undoRewind")
+    assert (entries(world.work), editor.texts[uri]) == before
+
+
 def test_a_file_that_is_gone_after_undoing_half_of_a_move_is_listed_and_comes_back(world, chat, project):
     chat.shell("mv a.txt moved.txt")
     half = chat.call("changes/revert", path=str(world.work / "a.txt"))

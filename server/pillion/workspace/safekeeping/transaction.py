@@ -199,8 +199,9 @@ def _in_order(steps: Sequence[Step]) -> list[Step]:
     above = {folder for path in written for folder in path.parents}
 
     def rank(step: Step) -> int:
-        if step.after.exists:
-            return 1
-        return 0 if step.path in above or not written.isdisjoint(step.path.parents) else 2
+        # An unsaved buffer can outlast its folder, but can be written only before a link or a file takes that place.
+        if not written.isdisjoint(step.path.parents):
+            return 0
+        return 1 if step.after.exists else 0 if step.path in above else 2
 
     return sorted(steps, key=rank)
