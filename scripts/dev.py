@@ -42,7 +42,7 @@ def run() -> None:
 
 def test() -> None:
     call(sys.executable, "-I", "tests/support/prerequisites.py")
-    side_by_side(lint_python, lint_scripts, vsix, test_scripts)
+    side_by_side(lint_python, test_scripts, lint_scripts, vsix)  # the longest first
     pytest = (BIN / "pytest", "--cache-clear")
     try:
         call(*pytest, "--numprocesses", str(AT_ONCE), "--dist", "loadgroup")
