@@ -41,6 +41,8 @@ def run() -> None:
 
 
 def test() -> None:
+    # Containers often set this. uv compiles nothing, so every process would compile its imports anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     call(sys.executable, "-I", "tests/support/prerequisites.py")
     side_by_side(lint_python, test_scripts, lint_scripts, vsix)  # the longest first
     pytest = (BIN / "pytest", "--cache-clear")
@@ -154,8 +156,6 @@ def main() -> None:
         parser.error("only vsix takes a target")
     # Ctrl+C reaches the running program too. A chat outlives it, and any other program fails and so ends this one.
     signal.signal(signal.SIGINT, lambda *_: None)
-    # Containers often set this. uv compiles nothing, so every process would compile its imports anew.
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     by_name[given.step](*filter(None, [given.target]))
 
 
