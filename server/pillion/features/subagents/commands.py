@@ -123,6 +123,7 @@ def _outcome(turn: TurnState, refusals: Sequence[ErrorInfo]) -> str:
     if call is None or call.status != "completed":
         if not (call and call.output):
             raise PillionError("invalid", "The merge was stopped.").coded("merge.stopped")
-        known = next((each.cleaned(well_formed) for each in refusals if each.code), None)
+        as_saved = (each.cleaned(well_formed) for each in refusals)
+        known = next((each for each in as_saved if each.code and each.message == call.output), None)
         raise PillionError.of(known or sentence("merge.failed", call.output, detail=call.output), "invalid")
     return call.output
