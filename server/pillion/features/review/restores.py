@@ -26,7 +26,7 @@ from pillion.workspace.safekeeping.folders import make, missing, missing_above, 
 from pillion.workspace.versions import Version, diff_of
 
 _LARGEST_DIFF = 200_000
-Folders = Mapping[str, bool]
+WantedFolders = Mapping[str, bool]
 """Whether each folder is wanted. One that is not goes only if it is empty."""
 
 
@@ -120,7 +120,7 @@ class Restores:
             settled |= {plan.file.path: plan for plan in held}
 
     async def carry_out(
-        self, log: ThreadLog, start: RestoreStarted, plans: Sequence[Plan], folders: Folders, *then: Event
+        self, log: ThreadLog, start: RestoreStarted, plans: Sequence[Plan], folders: WantedFolders, *then: Event
     ) -> None:
         """Log the plans, write the files, make or remove the `folders`, and log `then` and the end.
 
@@ -129,20 +129,20 @@ class Restores:
         """
         await uninterrupted(self._carry_out(log, start, [plan.step for plan in plans if plan.step], folders, then))
 
-    async def tidy(self, folders: Folders) -> None:
-        await asyncio.to_thread(remove_empty, self._restorable(folders, wanted=False))
-        await asyncio.to_thread(make, self._restorable(folders, wanted=True))
+    async def tidy(self, folders: WantedFolders) -> None:
+        wanted, unwanted = self._restorable(folders)
+        await asyncio.to_thread(remove_empty, unwanted)
+        await asyncio.to_thread(make, wanted)
 
-    def _restorable(self, folders: Folders, *, wanted: bool) -> set[Path]:
-        allowed = set()
-        for name in folders:
+    def _restorable(self, folders: WantedFolders) -> tuple[set[Path], set[Path]]:
+        wanted, unwanted = set[Path](), set[Path]()
+        for name, is_wanted in folders.items():
             with suppress(ToolError):
-                if folders[name] == wanted:
-                    allowed.add(restorable(self._keeper.workspace, name))
-        return allowed
+                (wanted if is_wanted else unwanted).add(restorable(self._keeper.workspace, name))
+        return wanted, unwanted
 
-    def _to_make_and_remove(self, folders: Folders) -> tuple[list[str], list[str]]:
-        wanted, unwanted = (self._restorable(folders, wanted=each) for each in (True, False))
+    def _to_make_and_remove(self, folders: WantedFolders) -> tuple[list[str], list[str]]:
+        wanted, unwanted = self._restorable(folders)
         absent = missing(wanted) + missing_above(wanted)
         return list(map(str, absent)), sorted(map(str, unwanted.difference(missing(unwanted))))
 
@@ -151,7 +151,7 @@ class Restores:
         log: ThreadLog,
         start: RestoreStarted,
         steps: Sequence[Step],
-        folders: Folders,
+        folders: WantedFolders,
         then: Sequence[Event],
     ) -> None:
         async def record(changes: Sequence[FileChange], added: Sequence[str]) -> None:

@@ -202,6 +202,8 @@ def _in_order(steps: Sequence[Step]) -> list[Step]:
         # An unsaved buffer can outlast its folder, but can be written only before a link or a file takes that place.
         if not written.isdisjoint(step.path.parents):
             return 0
-        return 1 if step.after.exists else 0 if step.path in above else 2
+        if step.after.exists:
+            return 1
+        return 0 if step.path in above else 2
 
     return sorted(steps, key=rank)
