@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 
+from support import parts
 from support.agents import git, repository
 from support.model import call, say
 from support.world import ROOT
@@ -18,7 +19,7 @@ def blocks(page, language):
 
 
 def commands(page):
-    return [shlex.split(line) for line in re.findall(r"\bpillion (.*)", "".join(blocks(page, "sh")))]
+    return [shlex.split(line, comments=True) for line in re.findall(r"\bpillion (.*)", "".join(blocks(page, "sh")))]
 
 
 def fixing():
@@ -64,6 +65,18 @@ def test_one_command_fixes_it_without_asking(world, model, cart, page):
     (command,) = commands(page)
     done = world.run(*command, stdin="FAILED (failures=1)")
     assert (done.returncode, FIX["new_text"] in cart.read_text()) == (0, True), done.stderr
+
+
+def test_a_task_is_added_run_checked_and_merged(world, model, cart):
+    parts.program("npm")
+    world.write("package.json", json.dumps({"scripts": {"test": f"grep -F '{FIX['new_text']}' cart.py"}}))
+    model.script(*fixing())
+    add, *steps = commands("board.md")[:4]
+    task = world.run(*add).stdout.strip()
+    run, diff, merge = ([task if word == "ID" else word for word in step] for step in steps)
+    assert (world.run(*run).returncode, FIX["new_text"] in cart.read_text()) == (0, False)
+    assert FIX["new_text"] in world.run(*diff).stdout
+    assert (world.run(*merge).returncode, FIX["new_text"] in cart.read_text()) == (0, True)
 
 
 def test_a_branch_is_reviewed_and_a_warning_fails_only_the_script(world, model, cart):

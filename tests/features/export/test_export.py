@@ -4,9 +4,10 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
-from support.client import RpcError
+from support.client import RpcError, items
 from support.history import PNG, UPLOAD, listed, plant, said
 from support.model import call, say
+from support.undo import Undoing, commit_all
 from support.world import World
 
 NASTY = '<script>alert(1)</script><img src="http://x.test/a.png"> [x](javascript:alert(1)) ![y](http://x.test/y.png)'
@@ -67,6 +68,17 @@ def test_json_comes_back_with_its_branches_and_images_but_no_permission(world, m
         assert not [each for each in records if "allow" in each or "mode" in each.get("overrides", {})]
     finally:
         elsewhere.close()
+
+
+@pytest.mark.parametrize("command", ["mkdir new", "rmdir old", "touch file"])
+def test_json_leaves_out_what_a_rewind_would_need_and_says_so(world, client, command):
+    (world.work / "old").mkdir()
+    commit_all(world)
+    (chat := Undoing(world, client)).shell(command)
+    (turn,) = json.loads(export(client, chat.thread, "json"))["turns"]
+    (item,) = items(turn, "tool")
+    assert item["uncovered"] == ["Changes made before the chat was exported."]
+    assert item.keys().isdisjoint({"changes", "newFolders", "removedFolders"})
 
 
 def test_a_file_that_is_no_export_is_refused_and_an_id_is_no_path(world, client, tmp_path):
